@@ -117,13 +117,15 @@ void core_set_register(int id, uint32_t value);
 /* What the monitor supplies. */
 
 /*
- * Most instructions of a timed call stay in its code and leave SP alone. There is nothing to judge
- * in them, so the monitor grants a stretch of them that are only counted.
+ * Most instructions of a timed call stay in its code, and take the stack no deeper than it has
+ * been. There is nothing to judge in them, so the monitor grants a stretch of them that are only
+ * counted.
  */
 struct stretch {
     uint32_t steps_left;
     uint32_t pc, sp; /* of the instruction that has begun */
-    struct region code;
+    uint32_t lowest_sp, buffers_end;
+    struct region code, ram;
     uint32_t cycles;
     struct step *trace; /* where the next step goes, or NULL */
 };
@@ -138,7 +140,7 @@ static inline void monitor_step(const struct step *done, uint32_t next_pc, uint3
 {
     struct stretch *const now = &monitor_stretch;
 
-    if (now->steps_left == 0 || sp != now->sp || next_pc - now->code.start >= now->code.size ||
+    if (now->steps_left == 0 || sp < now->lowest_sp || !region_holds(now->code, next_pc, 1) ||
         done->flags & STEP_LONG) {
         struct step copy; /* so that the core's own can stay in registers */
         step_copy(&copy, done);
@@ -147,28 +149,11 @@ static inline void monitor_step(const struct step *done, uint32_t next_pc, uint3
     }
     now->steps_left--;
     now->pc = next_pc;
+    now->sp = sp;
     now->cycles += done->cycles;
     if (now->trace != NULL) {
         step_copy(now->trace++, done);
     }
-}
-
-/*
- * Whether so many instructions, which only compute and then reach `next_pc` in a straight line, may
- * be reported together.
- */
-static inline bool monitor_allows_run(uint32_t steps, uint32_t next_pc)
-{
-    const struct stretch *const now = &monitor_stretch;
-
-    return steps <= now->steps_left && now->trace == NULL && region_holds(now->code, next_pc, 1);
-}
-
-static inline void monitor_run(uint32_t steps, uint32_t cycles, uint32_t next_pc)
-{
-    monitor_stretch.steps_left -= steps;
-    monitor_stretch.pc = next_pc;
-    monitor_stretch.cycles += cycles;
 }
 
 /* Called before each access to data, but for the core's own peripherals and program space. */

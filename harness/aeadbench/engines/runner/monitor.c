@@ -353,7 +353,10 @@ static void begin_stretch(void)
     const uint64_t allowed = request.instruction_limit - executed;
 
     steps_granted = monitor_stretch.steps_left = (uint32_t)(room < allowed ? room : allowed);
+    monitor_stretch.lowest_sp = call.lowest_sp;
+    monitor_stretch.buffers_end = arena_end;
     monitor_stretch.code = layout.code;
+    monitor_stretch.ram = layout.ram;
     monitor_stretch.trace = request.want_trace ? chunk + chunk_steps : NULL;
 }
 

@@ -55,18 +55,6 @@ static enum avr_kind single_operand_kind(uint16_t opcode)
     return low >= 14 ? AVR_CALL : AVR_PLAIN;
 }
 
-static bool only_computes(uint16_t opcode)
-{
-    const unsigned low = opcode & 15;
-
-    return opcode < 0x8000 ||                                         /* on two operands */
-           ((opcode & 0xfe00) == 0x9400 && (low < 8 || low == 10)) || /* on one */
-           (opcode & 0xfe00) == 0x9600 ||                             /* adiw, sbiw */
-           (opcode & 0xfc00) == 0x9c00 ||                             /* mul */
-           (opcode & 0xf000) == 0xe000 ||                             /* ldi */
-           (opcode & 0xfc00) == 0xf800;                               /* bld, bst */
-}
-
 struct avr_opcode avr_decode(uint16_t opcode)
 {
     struct avr_opcode op = {.kind = AVR_PLAIN, .words = 1};
@@ -94,6 +82,5 @@ struct avr_opcode avr_decode(uint16_t opcode)
                (opcode & 0xfc00) == 0xfc00) {
         op.kind = AVR_SKIP;
     }
-    op.only_computes = op.kind == AVR_PLAIN && only_computes(opcode);
     return op;
 }

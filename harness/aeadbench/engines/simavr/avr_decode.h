@@ -26,8 +26,7 @@ struct avr_opcode {
     uint8_t pointer; /* the low register of X, Y or Z; or the I/O address of `out` */
     int8_t offset;   /* a displacement, or -1 for a pre-decrement */
     bool is_write;
-    bool extended;      /* RAMPZ extends the address */
-    bool only_computes; /* in one word, on r0 to r31 and the arithmetic flags */
+    bool extended; /* RAMPZ extends the address */
 };
 
 struct avr_opcode avr_decode(uint16_t opcode);

@@ -45,7 +45,7 @@ class Simavr(RunnerEngine):
 
     def core(self) -> HostProgram:
         self.check_target()
-        sources = (_HERE / "simavr_core.c", _HERE / "avr_decode.c")
+        sources = (_HERE / "simavr_core.c", _HERE / "avr_decode.c", _HERE / "avr_repeat.c")
         return HostProgram(self.name, sources, libraries=("-lsimavr",))
 
     def launch(

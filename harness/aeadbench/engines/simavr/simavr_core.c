@@ -2,18 +2,16 @@
  * AVR in libsimavr. Each opcode is decoded before simavr runs it, since simavr would write past
  * its own buffer on a wild store, and lets illegal opcodes pass.
  */
-#include "../runner/core.h"
 #include "avr_decode.h"
+#include "avr_repeat.h"
 
-#include <simavr/sim_avr.h>
 #include <simavr/sim_core.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { REGISTER_FILE_BYTES = 32, CPU_IO_START = 0x5b, LONGEST_RUN = 64 };
-enum { CPU_IO_END = 0x60, LONGEST_SP_UPDATE = 4, MAX_FLASH_BYTES = 1 << 18 };
+enum { REGISTER_FILE_BYTES = 32, CPU_IO_START = 0x5b, CPU_IO_END = 0x60, LONGEST_SP_UPDATE = 4 };
 enum { I_FLAG = -1 }; /* a register's id: simavr keeps the flags apart from its data */
 
 static avr_t *avr;
@@ -21,10 +19,7 @@ static struct chip chip;
 static unsigned sp_patience; /* the instructions within which the other half of SP must follow */
 
 /* By address, each when it is first met. */
-static struct decoded {
-    struct avr_opcode op;
-    uint16_t run; /* how many instructions from here on only compute */
-} decoded[MAX_FLASH_BYTES / 2];
+static struct avr_opcode decoded[MAX_FLASH_BYTES / 2];
 
 uint8_t *core_ram(void)
 {
@@ -166,12 +161,11 @@ static void inspect(const struct avr_opcode *op, struct step *step)
  */
 static uint32_t settled_sp(const struct avr_opcode *op, uint32_t address)
 {
-    static uint32_t settled;
     static unsigned first_half;
     uint32_t written = op->is_write ? address : 0;
 
     if (op->kind == AVR_PLAIN && sp_patience == 0) {
-        return settled = word_at(avr->data, R_SPL) + 1u;
+        return word_at(avr->data, R_SPL) + 1u;
     }
     if (op->kind == AVR_OUT) {
         written = REGISTER_FILE_BYTES + op->pointer;
@@ -182,36 +176,17 @@ static uint32_t settled_sp(const struct avr_opcode *op, uint32_t address)
     } else if (sp_patience != 0) {
         sp_patience = op->kind == AVR_PLAIN || op->kind == AVR_OUT ? sp_patience - 1 : 0;
     }
-    if (sp_patience == 0) {
-        settled = word_at(avr->data, R_SPL) + 1u;
-    }
-    return settled;
+    return sp_patience == 0 ? word_at(avr->data, R_SPL) + 1u : monitor_stretch.sp;
 }
 
-static const struct decoded *decode(uint32_t pc)
+static const struct avr_opcode *decode(uint32_t pc)
 {
-    struct decoded *at = &decoded[pc % MAX_FLASH_BYTES / 2];
+    struct avr_opcode *op = &decoded[pc % MAX_FLASH_BYTES / 2];
 
-    if (at->op.words == 0) {
-        at->op = avr_decode(word_at(avr->flash, pc));
-        while (at->run < LONGEST_RUN && region_holds(chip.flash, pc + 2u * at->run, 2) &&
-               avr_decode(word_at(avr->flash, pc + 2u * at->run)).only_computes) {
-            at->run++;
-        }
+    if (op->words == 0) {
+        *op = avr_decode(word_at(avr->flash, pc));
     }
-    return at;
-}
-
-/* simavr goes on for so many cycles, and so for no more instructions than that. */
-static void run_at_most(unsigned steps)
-{
-    const uint32_t start = avr->pc;
-    const avr_cycle_count_t before = avr->cycle;
-
-    avr->run_cycle_count = steps;
-    avr->pc = avr_run_one(avr);
-    avr->run_cycle_count = 0;
-    monitor_run((avr->pc - start) / 2, (uint32_t)(avr->cycle - before), avr->pc);
+    return op;
 }
 
 void core_run(const struct chip *given)
@@ -219,16 +194,13 @@ void core_run(const struct chip *given)
     chip = *given;
     open_chip();
     for (;;) {
+        const bool repeats =
+            monitor_stretch.steps_left != 0 && monitor_stretch.trace == NULL && sp_patience == 0;
+        struct way *const way = repeats ? avr_repeat(avr, chip.flash) : NULL;
         struct step step = {.pc = avr->pc};
-        const struct decoded *next = decode(step.pc);
-        const struct avr_opcode *op = &next->op;
-        avr_cycle_count_t before = avr->cycle;
+        const struct avr_opcode *op = decode(step.pc);
+        const avr_cycle_count_t before = avr->cycle;
 
-        if (next->run != 0 && sp_patience == 0 &&
-            monitor_allows_run(next->run, step.pc + 2u * next->run)) {
-            run_at_most(next->run);
-            continue;
-        }
         if (op->kind != AVR_PLAIN) {
             inspect(op, &step);
         }
@@ -242,6 +214,9 @@ void core_run(const struct chip *given)
         }
         step.cycles = (uint8_t)(avr->cycle - before);
         step.flags |= avr->pc != step.pc + 2u * op->words ? STEP_TAKEN : 0;
+        if (way != NULL && region_holds(monitor_stretch.code, avr->pc, 1)) {
+            *way = (struct way){(int32_t)(avr->pc - step.pc) / 2, step.cycles};
+        }
         monitor_step(&step, avr->pc, settled_sp(op, step.value));
     }
 }
