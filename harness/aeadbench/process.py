@@ -51,15 +51,10 @@ class Child:
         return self._popen.wait()
 
     def stderr(self) -> str:
-        """All that it has written to standard error so far."""
-        descriptor = self._stderr.fileno()
-        return os.pread(descriptor, os.fstat(descriptor).st_size, 0).decode(errors="replace")
+        return written_so_far(self._stderr)
 
     def has_written(self, within_seconds: float = 0) -> bool:
-        """The end of the file counts."""
-        poller = select.poll()
-        poller.register(self.stdout)
-        return bool(poller.poll(within_seconds * 1000))
+        return is_readable(self.stdout, within_seconds)
 
     def ask_to_stop(self) -> None:
         if self._popen.poll() is None:
@@ -85,6 +80,19 @@ _lock = threading.Lock()
 _children: set[Child] = set()
 _cancelled = threading.Event()
 _watchdog: "subprocess.Popen[bytes] | None" = None
+
+
+def written_so_far(file: IO[bytes]) -> str:
+    """By another process, whose place in the file stays as it is."""
+    descriptor = file.fileno()
+    return os.pread(descriptor, os.fstat(descriptor).st_size, 0).decode(errors="replace")
+
+
+def is_readable(pipe: IO[bytes], within_seconds: float = 0) -> bool:
+    """The end of the file counts."""
+    poller = select.poll()
+    poller.register(pipe)
+    return bool(poller.poll(within_seconds * 1000))
 
 
 def usable_cores() -> int:
@@ -144,6 +152,7 @@ def spawn(
     stdin: bytes | None = b"",
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
+    pass_fds: Sequence[int] = (),
 ) -> Iterator[Child]:
     """Starts a command whose output is read as it comes. Leaving the block ends it.
 
@@ -164,6 +173,7 @@ def spawn(
                     # Tools' messages are parsed, and stored in results.
                     env={**os.environ, "LC_ALL": "C", **(env or {})},
                     start_new_session=True,
+                    pass_fds=pass_fds,
                 )
             except OSError as error:
                 raise UserError(

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from aeadbench import process
 from aeadbench.errors import EngineError, UserError
 from aeadbench.sweep import pool
 from aeadbench.sweep.pool import Observer, Pool
@@ -58,7 +59,7 @@ def test_one_job_at_a_time_takes_no_worker(jobs, items):
 @pytest.mark.quick
 def test_workers_are_reused_and_follow_our_folder_and_environment(tmp_path, monkeypatch):
     Pool(2).map("", str, "ab")
-    before = {child.pid for child in psutil.Process().children()}
+    before = {child.pid for child in psutil.Process().children(recursive=True)}
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLOUR", "red")
     found = Pool(2).map("", lambda _: (os.getpid(), Path.cwd(), os.environ["COLOUR"]), "ab")
@@ -75,11 +76,31 @@ def test_a_worker_keeps_to_its_kind_of_job():
     assert observer.seen[0] == (0, ["0", "3"])
 
 
-def test_a_worker_that_starts_early_has_its_modules_and_takes_the_first_job():
+def test_workers_that_start_early_have_their_modules_and_outlive_each_other(tmp_path):
+    def work(item):
+        (tmp_path / f"began-{item}").touch()
+        wait_until((tmp_path / f"began-{1 - item}").exists)
+        if item and not (tmp_path / "died").exists():
+            print("last words", flush=True)
+            (tmp_path / "died").touch()
+            os._exit(7)
+        if item:
+            (tmp_path / "tried-again").touch()
+        wait_until((tmp_path / "tried-again").exists)
+        return "colorsys" in sys.modules
+
     close_idle_workers()
-    start_early("this_module_is_missing", "colorsys")
-    loaded = Pool(2).map("", lambda _: "colorsys" in sys.modules, range(2))
-    assert True in loaded
+    before, observer = set(psutil.Process().children(recursive=True)), Listening()
+    start_early(2, "this_module_is_missing", "colorsys")
+    assert Pool(2, observer).map("", work, range(2)) == [True, False]
+    assert observer.notices == ["1: its worker ended with exit status 7: last words. Trying again."]
+    started = set(psutil.Process().children(recursive=True)) - before
+    close_idle_workers()
+    wait_until(lambda: all_gone([each for each in started if not is_our_watchdog(each)]))
+
+
+def is_our_watchdog(child):
+    return process._watchdog is not None and child.pid == process._watchdog.pid
 
 
 def test_progress_names_what_is_running_and_what_workers_print_is_a_notice():
@@ -146,7 +167,7 @@ def test_a_kill_leaves_no_worker_and_no_temporary_folder(tmp_path, ending):
         wait_until(lambda: (site / "hanging").exists() and len(read_rows(out)) == 2)
         children = run.children(recursive=True)
         assert any(scratch.iterdir())
-        assert not any(each.net_connections("all") for each in (run, *run.children()))
+        assert not any(each.net_connections("all") for each in (run, *children))
         run.send_signal(ending)
         assert b"Traceback" not in run.stderr.read()
     wait_until(lambda: all_gone(children))

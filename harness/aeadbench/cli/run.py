@@ -107,8 +107,8 @@ def _prepare(jobs: int | None, cluster: str | None, report: bool) -> None:
     from aeadbench.process import usable_cores
     from aeadbench.sweep.workers import start_early
 
-    if report and not cluster and (jobs or usable_cores()) > 1:
-        start_early("aeadbench.sweep.run", "aeadbench.report.figures")
+    if report and not cluster:
+        start_early(jobs or usable_cores(), "aeadbench.sweep.run", "aeadbench.report.figures")
 
 
 def _measure(

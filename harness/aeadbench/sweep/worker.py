@@ -10,6 +10,7 @@ import signal
 import sys
 import tempfile
 import traceback
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ import cloudpickle
 
 from aeadbench import process
 from aeadbench.errors import EngineError, UserError
+from aeadbench.sweep.forking import fork_each
 from aeadbench.sweep.installation import installation
 
 
@@ -30,8 +32,19 @@ class Order(NamedTuple):
     environment: dict[str, str]
 
 
-def main(modules: tuple[str, ...]) -> None:
-    """It imports `modules` before it takes a job."""
+def main(modules: Sequence[str], streams: Sequence[Sequence[int]]) -> None:
+    """Imports `modules`, and then starts a worker on each set of standard streams."""
+    facts = installation()
+    for module in modules:
+        # The job that needs it reports what is wrong.
+        with suppress(Exception):
+            importlib.import_module(module)
+    sys.stdout.flush()
+    fork_each(streams)
+    _serve(facts)
+
+
+def _serve(facts: dict[str, str]) -> None:
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # A plug-in may read and print.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -48,11 +61,7 @@ def main(modules: tuple[str, ...]) -> None:
         process.remove_at_exit(Path(scratch))
         stack.callback(_if_loaded, "aeadbench.engines.renode.pool", "close_idle")
         tempfile.tempdir = scratch
-        send(installation())
-        for module in modules:
-            # The job that needs it reports what is wrong.
-            with suppress(Exception):
-                importlib.import_module(module)
+        send(facts)
         batch = ""
         while orders.peek(1):
             order: Order = pickle.load(orders)
@@ -61,6 +70,7 @@ def main(modules: tuple[str, ...]) -> None:
                 _if_loaded("aeadbench.checks.oracles", "forget_oracles")
                 importlib.invalidate_caches()
             send(_answer(order))
+        _leave()
 
 
 def _if_loaded(module: str, function: str) -> None:

@@ -1,28 +1,32 @@
 """Sends jobs to worker processes on this machine, and keeps those alive between stages.
 
-A worker is a subprocess like any other. Unlike one of `multiprocessing`, it does not import the
-user's script, its death costs no other worker its job, and the watchdog ends it.
+Workers are forked from a subprocess like any other. Unlike those of `multiprocessing`, they do not
+import the user's script, the death of one costs no other its job, and the watchdog ends them.
 """
 
 import atexit
 import os
 import pickle
 import sys
+import tempfile
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aeadbench import process
 from aeadbench.errors import EngineError, UserError
+from aeadbench.sweep.forking import STATUS_MARK
 from aeadbench.sweep.installation import difference
 from aeadbench.sweep.worker import Order
 
 _PROGRAM = (
     "import sys; sys.path[:] = sys.argv[1:]; from aeadbench.collector import collect_rarely; "
-    "collect_rarely(); from aeadbench.sweep.worker import main; main({!r})"
+    "collect_rarely(); from aeadbench.sweep.worker import main; main({!r}, {!r})"
 )
+_MOST_EARLY = 4
+"""With more cores than that, there are some to spare for importing."""
 _IDLE_SECONDS = 300
 """After which a worker gives its memory back, as in a notebook that is left open."""
 
@@ -42,58 +46,101 @@ class Answered(NamedTuple):
 
 
 class _Worker:
-    def __init__(self, modules: tuple[str, ...] = ()) -> None:
-        # An import may have left a finder of its own in the list.
-        places = [str(Path(place).absolute()) for place in sys.path if isinstance(place, str)]
-        with ExitStack() as resources:
-            # Each subprocess of a job has a deadline of its own.
-            self.child = resources.enter_context(
-                process.spawn(
-                    [sys.executable, "-P", "-c", _PROGRAM.format(modules), *places],
-                    deadline=threading.TIMEOUT_MAX,
-                    stdin=None,
-                    env={"OPENBLAS_NUM_THREADS": "1", "LC_ALL": os.environ.get("LC_ALL", "")},
-                )
-            )
-            self.close = resources.pop_all().close
+    def __init__(self, theirs: ExitStack) -> None:
+        """`theirs` closes the other ends of its pipes, once its parent has them."""
+        orders, replies = os.pipe(), os.pipe()
+        theirs.callback(os.close, orders[0])
+        theirs.callback(os.close, replies[1])
+        self._orders, self.replies = os.fdopen(orders[1], "wb"), os.fdopen(replies[0], "rb")
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
+        self.streams = orders[0], replies[1], self._stderr.fileno()
+        self.parent: _Parent
         self.installation: dict[str, str] = {}
         self.retirement = threading.Timer(0, self.close)
         self._printed = 0
 
     def send(self, order: Order) -> None:
-        assert self.child.stdin is not None
         # If it has died, reading from it says why.
         with suppress(BrokenPipeError):
-            pickle.dump(order, self.child.stdin)
-            self.child.stdin.flush()
+            pickle.dump(order, self._orders)
+            self._orders.flush()
 
     def receive(self, check_wanted: Callable[[], None]) -> Any:
-        while not self.child.has_written(0.5):
+        while not process.is_readable(self.replies, 0.5):
             check_wanted()
         try:
-            return pickle.load(self.child.stdout)
+            return pickle.load(self.replies)
         except (EOFError, pickle.UnpicklingError):
             process.check_cancelled()
-            status = self.child.wait()
+            said, marked, number = self.printed().rpartition(STATUS_MARK)
+            child = self.parent.child
+            said, status = (said, int(number)) if marked else (child.stderr(), child.wait())
             cause = f"signal {-status}" if status < 0 else f"exit status {status}"
-            last_words = self.printed().splitlines()[-1:]
+            last_words = said.strip().splitlines()[-1:]
             raise WorkerDied(": ".join([f"its worker ended with {cause}", *last_words])) from None
 
     def printed(self) -> str:
         """Since it was last asked."""
-        text = self.child.stderr()
+        text = process.written_so_far(self._stderr)
         new, self._printed = text[self._printed :], len(text)
         return new.strip()
+
+    def dismiss(self) -> None:
+        """It leaves when it has no job."""
+        with suppress(BrokenPipeError):
+            self._orders.close()
+
+    def close(self) -> None:
+        self.dismiss()
+        with self.replies, self._stderr:
+            self.parent.release(self)
+
+
+class _Parent:
+    """The subprocess that some workers are forked from. They are in its process group."""
+
+    def __init__(self, workers: Sequence[_Worker], modules: tuple[str, ...]) -> None:
+        # An import may have left a finder of its own in the list.
+        places = [str(Path(place).absolute()) for place in sys.path if isinstance(place, str)]
+        streams = [worker.streams for worker in workers]
+        self._workers, self._resources = set(workers), ExitStack()
+        self._lock = threading.Lock()
+        # Each subprocess of a job has a deadline of its own.
+        self.child = self._resources.enter_context(
+            process.spawn(
+                [sys.executable, "-P", "-c", _PROGRAM.format(modules, streams), *places],
+                deadline=threading.TIMEOUT_MAX,
+                env={"OPENBLAS_NUM_THREADS": "1", "LC_ALL": os.environ.get("LC_ALL", "")},
+                pass_fds=[descriptor for own in streams for descriptor in own],
+            )
+        )
+
+    def release(self, worker: _Worker) -> None:
+        """The last to be released ends whatever is left of them all."""
+        with self._lock:
+            self._workers.discard(worker)
+            if not self._workers:
+                self._resources.close()
 
 
 _lock = threading.Lock()
 _idle: list[_Worker] = []
 
 
-def start_early(*modules: str) -> None:
-    """Has a first worker import what its jobs will need, while this process is still starting."""
-    if not _idle:
-        _rest(_Worker(modules))
+def _start(count: int, modules: tuple[str, ...] = ()) -> list[_Worker]:
+    with ExitStack() as theirs:
+        workers = [_Worker(theirs) for _ in range(count)]
+        parent = _Parent(workers, modules)
+    for worker in workers:
+        worker.parent = parent
+    return workers
+
+
+def start_early(count: int, *modules: str) -> None:
+    """Imports what the jobs will need, once for `count` workers, while this process is starting."""
+    if not _idle and count > 1:
+        for worker in _start(min(count, _MOST_EARLY), modules):
+            _rest(worker)
 
 
 def call_worker(
@@ -103,7 +150,7 @@ def call_worker(
 
     If `check_wanted` raises an exception, the job is ended.
     """
-    worker = _take(ours) or _Worker()
+    worker = _take(ours) or _start(1)[0]
     try:
         worker.installation = worker.installation or worker.receive(check_wanted)
         if other := difference(ours, worker.installation):
@@ -133,7 +180,9 @@ def _take(ours: Mapping[str, str]) -> _Worker | None:
             if not worker.installation:
                 return worker
             # An idle worker writes nothing, so all that there can be to read is the end of file.
-            if not worker.child.has_written() and not difference(ours, worker.installation):
+            if not process.is_readable(worker.replies) and not difference(
+                ours, worker.installation
+            ):
                 return worker
             worker.close()
     return None
@@ -151,6 +200,6 @@ def close_idle_workers() -> None:
     with _lock:
         for worker in _idle:
             worker.retirement.cancel()
-            worker.child.ask_to_stop()
+            worker.dismiss()
         while _idle:
             _idle.pop().close()

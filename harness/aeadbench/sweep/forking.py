@@ -1,0 +1,40 @@
+"""Makes several workers of one process, which then stays only to say how each of them ends."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+STATUS_MARK = "\0status "
+"""Precedes the last that is written to a worker's standard error."""
+
+
+def fork_each(streams: Sequence[Sequence[int]]) -> None:
+    """Returns in one new process for each three descriptors, which are its standard streams."""
+    workers = []
+    for own in streams:
+        if not (pid := os.fork()):
+            for standard, descriptor in enumerate(own):
+                os.dup2(descriptor, standard)
+            for descriptor in (each for some in streams for each in some):
+                os.close(descriptor)
+            return
+        workers.append((pid, own))
+    # The workers get that signal too, and whoever sends it waits for this process.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    # A new program gives up the memory of this one.
+    os.execv(sys.executable, [sys.executable, "-I", "-S", __file__, json.dumps(workers)])
+
+
+def _report_ends(workers: dict[int, list[int]]) -> None:
+    while workers:
+        pid, status = os.wait()
+        if streams := workers.pop(pid, None):
+            os.write(streams[2], f"{STATUS_MARK}{os.waitstatus_to_exitcode(status)}".encode())
+            for descriptor in streams:
+                os.close(descriptor)
+
+
+if __name__ == "__main__":
+    _report_ends(dict(json.loads(sys.argv[1])))
