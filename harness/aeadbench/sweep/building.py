@@ -1,6 +1,6 @@
 """Builds a plan, and works on what was built so that any failure becomes a result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from typing import TypeVar
@@ -11,6 +11,7 @@ from aeadbench.catalog.targets import load_target
 from aeadbench.checks.attempts import Build
 from aeadbench.checks.oracles import open_oracle
 from aeadbench.engines import open_engine
+from aeadbench.engines.runner import RunnerEngine
 from aeadbench.errors import EngineError, UserError
 from aeadbench.model.firmware import Firmware
 from aeadbench.model.memory_map import Region
@@ -18,6 +19,7 @@ from aeadbench.model.outcome import ENGINE_ERROR, SKIPPED, UNUSABLE, Failure
 from aeadbench.model.target import Target
 from aeadbench.sweep.compiler_choice import choose_compilers
 from aeadbench.sweep.planning import BuildPlan
+from aeadbench.tracker.session import build_tracker
 
 T = TypeVar("T")
 
@@ -50,6 +52,13 @@ def on_its_engine(plan: BuildPlan, firmware: Firmware | Failure, seed: int) -> B
     with_more_ram = cache(lambda: _with_more_ram(plan, seed))
     simulated = cache(lambda: off_the_board(plan, seed)) if plan.selection.board else None
     return Build(firmware, plan.implementation, plan.tools.engine, seed, with_more_ram, simulated)
+
+
+def program_builders(plans: Iterable[BuildPlan]) -> list[Callable[[], object]]:
+    """Each builds one of the programs for this machine that measuring the plans will take."""
+    engines = {(plan.target.name, plan.engine): plan.tools.engine for plan in plans if plan.tools}
+    runners = [each.build_runner for each in engines.values() if isinstance(each, RunnerEngine)]
+    return [*runners, build_tracker] if runners else []
 
 
 def stays_here(plan: BuildPlan) -> bool:

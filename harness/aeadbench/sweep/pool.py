@@ -8,8 +8,9 @@ import pickle
 import secrets
 import threading
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -84,19 +85,26 @@ class Pool:
         cores = usable_cores() if self.cluster else self.workers or usable_cores()
         if not self.cluster and min(cores, len(leaving)) <= 1:
             staying, leaving = rest, []
-        with ThreadPoolExecutor(_MOST_AT_ONCE) as executor:
+        with _threads(_MOST_AT_ONCE) as executor:
             jobs = _Stage(executor, self.observer, items, lost, keep, kind)
-            try:
-                if leaving:
-                    sent = partial(self._send, secrets.token_hex(8), installation(), work)
-                    jobs.run(sent, leaving, self._width)
-                jobs.run(work, staying, lambda: min(cores, self.workers or cores))
-                jobs.run(work, last, lambda: 1)
-            except BaseException:
-                with process.cancelling():
-                    executor.shutdown()
-                raise
+            if leaving:
+                sent = partial(self._send, secrets.token_hex(8), installation(), work)
+                jobs.run(sent, leaving, self._width)
+            jobs.run(work, staying, lambda: min(cores, self.workers or cores))
+            jobs.run(work, last, lambda: 1)
         return [jobs.results[place] for place in range(len(items))]
+
+    @contextmanager
+    def meanwhile(self, chores: Iterable[Callable[[], object]]) -> Iterator[None]:
+        """Does here, beside the block, what later jobs would otherwise do while others wait.
+
+        So a chore may be left undone, and one that fails is left for those jobs to report.
+        """
+        spare = not self.cluster and (self.workers or usable_cores()) > 1
+        with _threads(1) as executor:
+            futures = [executor.submit(chore) for chore in chores if spare]
+            yield
+            wait(futures)
 
     def _width(self) -> int:
         if self.cluster:
@@ -125,6 +133,18 @@ class Pool:
         if raised:
             raise raised
         return result
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """An error or Ctrl-C ends all their work at once."""
+    with ThreadPoolExecutor(count) as executor:
+        try:
+            yield executor
+        except BaseException:
+            with process.cancelling():
+                executor.shutdown(cancel_futures=True)
+            raise
 
 
 @dataclass

@@ -16,7 +16,7 @@ from aeadbench.results.folder import open_folder
 from aeadbench.results.layout import KERNELS, SWEEP, Layout
 from aeadbench.results.record import BuildRecord
 from aeadbench.results.run import BuildResult, Run
-from aeadbench.sweep.building import make_firmware, on_its_engine, stays_here
+from aeadbench.sweep.building import make_firmware, on_its_engine, program_builders, stays_here
 from aeadbench.sweep.cluster import connect
 from aeadbench.sweep.measure import measure
 from aeadbench.sweep.planning import BuildPlan, plan_builds, plan_kernels
@@ -136,9 +136,15 @@ def _run(
     with open_folder(out, layout) as folder:
         # All is built first, because only the ELF says whether an earlier result still holds.
         jobs = [_Job(plan, tools(plan), config) for plan in plans]
-        built = pool.map(
-            "Building", _Job.build, jobs, here=_Job.stays_here, lost=_Job.recorded, kind=_Job.target
-        )
+        with pool.meanwhile(program_builders(plans)):
+            built = pool.map(
+                "Building",
+                _Job.build,
+                jobs,
+                here=_Job.stays_here,
+                lost=_Job.recorded,
+                kind=_Job.target,
+            )
         if pool.cluster:
             require_our_files([each for each, _ in built if not isinstance(each, Failure)])
         records = [record for _, record in built]

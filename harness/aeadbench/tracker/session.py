@@ -111,6 +111,10 @@ class Tracker:
         raise EngineError(f"the tracker stopped: {cause or f'exit status {status}'}")
 
 
+def build_tracker() -> Path:
+    return build_host_program(_PROGRAM)
+
+
 @contextmanager
 def open_tracker(firmware: Firmware) -> Iterator[Tracker | Lost]:
     lifter = lifter_for(firmware)
@@ -119,8 +123,7 @@ def open_tracker(firmware: Firmware) -> Iterator[Tracker | Lost]:
     elif not host_compiler().found:
         yield Lost("any code until this machine has a C compiler")
     else:
-        command = [build_host_program(_PROGRAM)]
-        with process.spawn(command, deadline=_DEADLINE, stdin=None) as child:
+        with process.spawn([build_tracker()], deadline=_DEADLINE, stdin=None) as child:
             yield Tracker(firmware, lifter, child)
 
 

@@ -36,6 +36,10 @@ class RunnerEngine(Engine):
     def core(self) -> HostProgram:
         """The core's sources, flags and libraries. The monitor is added to them."""
 
+    def build_runner(self) -> Path:
+        core = self.core()
+        return build_host_program(replace(core, sources=(_HERE / "monitor.c", *core.sources)))
+
     def cycle_counter(self, firmware: Firmware) -> CycleCounter | None:
         """None if the core counts cycles itself."""
         return None
@@ -49,8 +53,7 @@ class RunnerEngine(Engine):
     def run(
         self, firmware: Firmware, requests: Sequence[Request], detail: Detail
     ) -> Iterator[Reply]:
-        core = self.core()
-        program = build_host_program(replace(core, sources=(_HERE / "monitor.c", *core.sources)))
+        program = self.build_runner()
         counter = self.cycle_counter(firmware)
         want_trace = detail >= Detail.TRACE or (detail is Detail.COUNTS and counter is not None)
         given = _encode(firmware, requests, want_trace)
