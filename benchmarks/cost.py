@@ -14,6 +14,8 @@ import sys
 import tarfile
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +26,7 @@ ROOT = Path(__file__).resolve().parents[1]
 FIRST_RELEASE = "f98d85a"
 DEADLINE = 3600
 CORES = 2
-TURNS = 3
+TURNS = 5
 
 
 class Cost(NamedTuple):
@@ -72,22 +74,21 @@ def resident_bytes(process: psutil.Process) -> int:
     return total
 
 
-def session(checkout: Path, *, watched: bool = False) -> dict[str, Cost]:
+def session(checkout: Path, *, watched: bool = False) -> Iterator[tuple[str, Cost]]:
     """A first sweep, and then the loop of editing one's own code and measuring it."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         run = partial(cost, checkout, folder, watched=watched)
-        costs = {"`run paper`, from an empty cache": run("run", "paper")}
-        costs["The same again"] = run("run", "paper")
+        yield "`run paper`, from an empty cache", run("run", "paper")
+        yield "The same again", run("run", "paper")
         run("new", "impl", "mine")
         one = "run", "--impl", "./mine", "--target", "cortex-m3", "--msg", "64", "--out", "one"
         for label, flags in (("with its report", ()), ("with `--no-report`", ("--no-report",))):
             with next((folder / "mine").rglob("*.c")).open("a") as source:
                 source.write("\n")
-            costs[f"One edited build at one size, {label}"] = run(*one, *flags)
+            yield f"One edited build at one size, {label}", run(*one, *flags)
         shutil.rmtree(folder / "cache")
-        costs["`leaks`, from an empty cache"] = run("leaks")
-        return costs
+        yield "`leaks`, from an empty cache", run("leaks")
 
 
 def side_by_side(commit: str) -> None:
@@ -105,14 +106,20 @@ def side_by_side(commit: str) -> None:
             check=True,
             timeout=600,
         )
-        turns = [(session(ROOT), session(earlier)) for _ in range(TURNS)]
-    memory = session(ROOT, watched=True)
-    print(f"| Command | Seconds | At {commit} | Times as fast | Peak MB |")
-    print("| --- | --: | --: | --: | --: |")
-    for label in turns[0][0]:
-        now, then = (statistics.median(turn[n][label].seconds for turn in turns) for n in (0, 1))
-        peak = memory[label].megabytes
-        print(f"| {label} | {now:.1f} | {then:.1f} | {then / now:.1f} | {peak:.0f} |", flush=True)
+        # Each command follows its rival at once, since a shared machine's speed drifts.
+        pairs: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        for _turn in range(TURNS):
+            for (label, ours), (_, theirs) in zip(session(ROOT), session(earlier), strict=True):
+                pairs[label].append((ours.seconds, theirs.seconds))
+    print(f"| Command | Seconds | At {commit} | Times as fast | Least to most | Peak MB |")
+    print("| --- | --: | --: | --: | --: | --: |")
+    for label, memory in session(ROOT, watched=True):
+        now, then = map(statistics.median, zip(*pairs[label], strict=True))
+        ratios = sorted(theirs / ours for ours, theirs in pairs[label])
+        times = f"{statistics.median(ratios):.1f} | {ratios[0]:.1f} to {ratios[-1]:.1f}"
+        print(
+            f"| {label} | {now:.1f} | {then:.1f} | {times} | {memory.megabytes:.0f} |", flush=True
+        )
 
 
 def scaling() -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from aeadbench.cli.ending import end_checks
+from aeadbench.cli.head_start import may_take_workers, start_workers
 from aeadbench.cli.options import AsJson, Jobs, Seed, Strict, flag, selects
 from aeadbench.cli.text import show, show_failure, show_json, show_table
 from aeadbench.model.selection import Selection
@@ -33,6 +34,8 @@ def leaks(
     strict: Strict = False,
 ) -> None:
     """Find timing leaks: branches, addresses and instruction times that depend on secrets."""
+    if may_take_workers(flags):
+        start_workers(jobs, "aeadbench.sweep.leak_search")
     from aeadbench.catalog.configs import with_defaults
     from aeadbench.catalog.manifest import blame
     from aeadbench.catalog.values import parse_verdict

@@ -1,12 +1,13 @@
 """aeadbench report"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from aeadbench.cli.head_start import FIGURES, start_workers
 from aeadbench.cli.options import FlagValues, RunFolders, flag, split
 from aeadbench.cli.text import show, tell
 
@@ -113,6 +114,7 @@ def report(
     ] = None,
 ) -> None:
     """Make tables, figures and a web page from a run. This needs no toolchain."""
+    start_workers(None, FIGURES)
     from aeadbench.catalog.manifest import blame
     from aeadbench.catalog.values import parse_size
     from aeadbench.report.options import Options
@@ -188,8 +190,9 @@ def _maker() -> str:
     return repr([harness_hash(), version("matplotlib"), *map(sha256_of, data)])
 
 
-def _side_by_side(jobs: int | None, drawings: Sequence["Drawing"]) -> list["Drawn"]:
-    from aeadbench.report.illustrations import Drawing
+def _side_by_side(
+    jobs: int | None, draw: Callable[["Drawing"], "Drawn"], drawings: Sequence["Drawing"]
+) -> list["Drawn"]:
     from aeadbench.sweep.pool import Pool
 
-    return Pool(jobs).map("Drawing", Drawing.draw, drawings)
+    return Pool(jobs).map("Drawing", draw, drawings)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aeadbench.cli.ending import end
+from aeadbench.cli.head_start import FIGURES, may_take_workers, start_workers
 from aeadbench.cli.options import FlagValues, Jobs, Reports, Strict, selects, split
 from aeadbench.cli.report import report_after_run
 from aeadbench.cli.text import tell, warn
@@ -63,7 +64,7 @@ def run(
     ] = False,
 ) -> None:
     """Build, verify and measure a sweep. Flags override the config."""
-    _prepare(jobs, cluster, report)
+    _prepare(flags, jobs, cluster, report)
     from aeadbench.catalog.configs import load_config, override
     from aeadbench.sweep.run import run_sweep
 
@@ -93,7 +94,7 @@ def kernels(
     report: Reports = True,
 ) -> None:
     """Check and time single primitives, such as GHASH, AES, ChaCha20 and Poly1305."""
-    _prepare(jobs, cluster, report)
+    _prepare(flags, jobs, cluster, report)
     from aeadbench.sweep.run import run_kernels
 
     def work(pool: "Pool") -> "Run":
@@ -102,13 +103,9 @@ def kernels(
     _measure(work, out, jobs, cluster, strict, report)
 
 
-def _prepare(jobs: int | None, cluster: str | None, report: bool) -> None:
-    """A report takes workers however few the builds are, and another core is idle until then."""
-    from aeadbench.process import usable_cores
-    from aeadbench.sweep.workers import start_early
-
-    if report and not cluster:
-        start_early(jobs or usable_cores(), "aeadbench.sweep.run", "aeadbench.report.figures")
+def _prepare(flags: Selection, jobs: int | None, cluster: str | None, report: bool) -> None:
+    if not cluster and (report or may_take_workers(flags)):
+        start_workers(jobs, "aeadbench.sweep.run", *([FIGURES] if report else []))
 
 
 def _measure(

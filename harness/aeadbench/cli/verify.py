@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aeadbench.cli.ending import end_checks
+from aeadbench.cli.head_start import may_take_workers, start_workers
 from aeadbench.cli.options import AsJson, Jobs, Seed, Strict, selects
 from aeadbench.cli.text import show_failure, show_json, show_table
 from aeadbench.model.identity import BUILD_COLUMNS
@@ -36,6 +37,8 @@ def verify(
     strict: Strict = False,
 ) -> None:
     """Test a build on its target: answers, forgeries, buffers and registers."""
+    if may_take_workers(flags):
+        start_workers(jobs, "aeadbench.sweep.verification")
     from aeadbench.catalog.configs import with_defaults
     from aeadbench.cli.progress import showing_progress
     from aeadbench.sweep.verification import verify_selection

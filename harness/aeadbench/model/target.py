@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from aeadbench.model.memory_map import MappedRegion, MemoryMap, MemoryTiming, Region, RegionKind
@@ -87,7 +88,7 @@ class Target:
     wait_free_hz: int = 0
     """The fastest clock at which `cpu` needs no wait states, if a cpus.toml says."""
 
-    @property
+    @cached_property
     def memory_map(self) -> MemoryMap:
         memories = (
             MappedRegion(region.start, region.size, kind, kind.value, timing)

@@ -5,7 +5,7 @@ from aeadbench.catalog.values import match_name
 from aeadbench.report import phrases
 from aeadbench.report.contents import contents_of
 from aeadbench.report.highlights import highlights_of
-from aeadbench.report.illustrations import Studio, illustrate, one_by_one
+from aeadbench.report.illustrations import Studio, illustrate
 from aeadbench.report.options import (
     FORMATS,
     TABLE_FORMATS,
@@ -22,7 +22,7 @@ _DOCUMENTS = {"html": INDEX, "md": "report.md", "tex": "report.tex"}
 _SPELLINGS = {"latex": "tex", "markdown": "md"}
 
 
-def compose(run: Run, options: Options, studio: Studio = one_by_one) -> dict[str, bytes]:
+def compose(run: Run, options: Options, studio: Studio = map) -> dict[str, bytes]:
     """The files by their paths in the report. The same run and options give the same bytes."""
     with blame("--format"):
         words = (

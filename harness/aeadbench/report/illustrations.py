@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from aeadbench.errors import UserError
@@ -53,8 +54,6 @@ class Drawn:
 
 @dataclass(frozen=True)
 class Drawing:
-    study: Study
-    options: Options
     name: str
     width: str
     formats: Sequence[str]
@@ -64,42 +63,46 @@ class Drawing:
     def __str__(self) -> str:
         return f"{self.name} at {self.width}"
 
-    def draw(self) -> Drawn:
+
+@dataclass(frozen=True)
+class _Illustrator:
+    study: Study
+    options: Options
+
+    @cached_property
+    def _maker(self) -> "FigureMaker":
         # matplotlib is slow to load, and the command's own process may never need it.
         from aeadbench.report.figures import FigureMaker
 
-        maker = FigureMaker(self.study, self.options)
-        with maker.style.applied():
-            return self._draw(maker)
+        return FigureMaker(self.study, self.options)
 
-    def _draw(self, maker: "FigureMaker") -> Drawn:
+    def draw(self, drawing: Drawing) -> Drawn:
         from aeadbench.report.figures import KINDS
         from aeadbench.report.figures.style import file_of
 
-        kind = KINDS[self.name]
-        chart = maker.chart(self.name)
+        name, width, formats = drawing.name, drawing.width, drawing.formats
+        kind, chart = KINDS[name], self._maker.chart(name)
         if not chart.panels:
             return Drawn(
                 None, {}, kind.needs if self.options.figures or not kind.of_hardware else ""
             )
         files: dict[str, bytes] = {}
         sheets = []
-        pages = maker.pages(chart, self.width) if self.formats or self.inline else ()
-        for number, figure in enumerate(pages, start=1):
-            stem = f"figures/{self.width}/{self.name}" + (f"-{number}" if number > 1 else "")
-            files |= {f"{stem}.{suffix}": file_of(figure, suffix) for suffix in self.formats}
-            svg = (files.get(f"{stem}.svg") or file_of(figure, "svg")) if self.inline else b""
-            url = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
-            sheets.append(FigurePage(stem, width_in_inches(self.width), self.formats, url))
-        return Drawn(Illustration(self.name, chart.title, chart.caption, sheets), files)
+        with self._maker.style.applied():
+            pages = self._maker.pages(chart, width) if formats or drawing.inline else ()
+            for number, figure in enumerate(pages, start=1):
+                stem = f"figures/{width}/{name}" + (f"-{number}" if number > 1 else "")
+                files |= {f"{stem}.{suffix}": file_of(figure, suffix) for suffix in formats}
+                svg = (
+                    (files.get(f"{stem}.svg") or file_of(figure, "svg")) if drawing.inline else b""
+                )
+                url = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+                sheets.append(FigurePage(stem, width_in_inches(width), formats, url))
+        return Drawn(Illustration(name, chart.title, chart.caption, sheets), files)
 
 
-Studio = Callable[[Sequence[Drawing]], Iterable[Drawn]]
-"""Draws each, perhaps side by side, and keeps their order."""
-
-
-def one_by_one(drawings: Sequence[Drawing]) -> Iterable[Drawn]:
-    return map(Drawing.draw, drawings)
+Studio = Callable[[Callable[[Drawing], Drawn], Sequence[Drawing]], Iterable[Drawn]]
+"""Does what `map` does, perhaps side by side."""
 
 
 def illustrate(
@@ -114,11 +117,12 @@ def illustrate(
         width_in_inches(width)
     names = dict.fromkeys(map(figure_name, options.figures or FIGURES))
     drawings = [
-        Drawing(study, options, name, width, its_kinds, not position and "html" in formats)
+        Drawing(name, width, its_kinds, not position and "html" in formats)
         for position, (width, its_kinds) in enumerate(plan.items())
         for name in names
     ]
-    done = list((studio if kinds or "html" in formats else one_by_one)(drawings))
+    draw = _Illustrator(study, options).draw
+    done = list(studio(draw, drawings) if kinds or "html" in formats else map(draw, drawings))
     at_first_width = dict(zip(names, done, strict=False))
     absent = {name: drawn.needs for name, drawn in at_first_width.items() if drawn.needs}
     if options.figures and absent:

@@ -5,7 +5,7 @@ from pathlib import Path
 from aeadbench.errors import UserError
 from aeadbench.files import locked, write_atomically
 from aeadbench.report.compose import compose
-from aeadbench.report.illustrations import Studio, one_by_one
+from aeadbench.report.illustrations import Studio
 from aeadbench.report.options import Options
 from aeadbench.results.report_folder import (
     listed_files,
@@ -22,7 +22,7 @@ def default_folder(run: Run) -> Path:
 
 
 def write_report(
-    run: Run, options: Options | None = None, out: Path | None = None, studio: Studio = one_by_one
+    run: Run, options: Options | None = None, out: Path | None = None, studio: Studio = map
 ) -> list[Path]:
     """Into the run's report folder, or `out`. Nothing is touched until all is drawn."""
     files = compose(run, options or Options(), studio)

@@ -1,14 +1,19 @@
 """Pickles a job for a worker process."""
 
 import io
+import pickle
 from collections.abc import Callable
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 import cloudpickle
 
 from aeadbench.engines import Engine
 from aeadbench.errors import UserError
 from aeadbench.model.target import Target
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 
 class _JobPickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -27,7 +32,21 @@ def _reopened(kind: type[Engine], target: Target) -> Engine:
     return engine
 
 
-def pickled(job: Callable[[], object]) -> bytes:
+def pickled(job: Callable[..., object]) -> bytes:
     file = io.BytesIO()
     _JobPickler(file).dump(job)
     return file.getvalue()
+
+
+def for_a_stage(work: Callable[[T], U], batch: str) -> Callable[[T], U]:
+    """It is pickled once, and a worker keeps its copy for as long as the batch is the same."""
+    return partial(_call, pickled(work), batch)
+
+
+def _call(work: bytes, batch: str, item: object) -> Any:
+    return _unpickled(work, batch)(item)
+
+
+@lru_cache(maxsize=1)
+def _unpickled(work: bytes, batch: str) -> Any:
+    return pickle.loads(work)

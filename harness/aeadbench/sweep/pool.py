@@ -23,7 +23,7 @@ from aeadbench.model.outcome import ENGINE_ERROR, Failure
 from aeadbench.process import usable_cores
 from aeadbench.sweep.cluster import Cluster
 from aeadbench.sweep.installation import installation
-from aeadbench.sweep.pickling import pickled
+from aeadbench.sweep.pickling import for_a_stage, pickled
 from aeadbench.sweep.worker import Order
 from aeadbench.sweep.workers import OtherInstallation, WorkerDied, call_worker
 
@@ -88,7 +88,8 @@ class Pool:
         with _threads(_MOST_AT_ONCE) as executor:
             jobs = _Stage(executor, self.observer, items, lost, keep, kind)
             if leaving:
-                sent = partial(self._send, secrets.token_hex(8), installation(), work)
+                batch = secrets.token_hex(8)
+                sent = partial(self._send, batch, installation(), for_a_stage(work, batch))
                 jobs.run(sent, leaving, self._width)
             jobs.run(work, staying, lambda: min(cores, self.workers or cores))
             jobs.run(work, last, lambda: 1)

@@ -3,12 +3,14 @@
 It says first what its installation is. Both ways, a message is one pickle on a pipe.
 """
 
+import atexit
 import importlib
 import os
 import pickle
 import signal
 import sys
 import tempfile
+import threading
 import traceback
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -22,6 +24,8 @@ from aeadbench.errors import EngineError, UserError
 from aeadbench.sweep.forking import fork_each
 from aeadbench.sweep.installation import installation
 
+_leaving = threading.Event()
+
 
 class Order(NamedTuple):
     job: bytes
@@ -34,6 +38,7 @@ class Order(NamedTuple):
 
 def main(modules: Sequence[str], streams: Sequence[Sequence[int]]) -> None:
     """Imports `modules`, and then starts a worker on each set of standard streams."""
+    atexit.register(_end_quickly)
     facts = installation()
     for module in modules:
         # The job that needs it reports what is wrong.
@@ -82,7 +87,15 @@ def _if_loaded(module: str, function: str) -> None:
 def _leave(*_: object) -> None:
     # A second signal must not cut the clearing up short.
     signal.signal(signal.SIGTERM, lambda *_: None)
+    _leaving.set()
     sys.exit()
+
+
+def _end_quickly() -> None:
+    """The last exit handler. Taking the modules apart would only keep the command waiting."""
+    if _leaving.is_set():
+        sys.stdout.flush()
+        os._exit(0)
 
 
 def _answer(order: Order) -> bytes:

@@ -138,7 +138,8 @@ def _start(count: int, modules: tuple[str, ...] = ()) -> list[_Worker]:
 
 def start_early(count: int, *modules: str) -> None:
     """Imports what the jobs will need, once for `count` workers, while this process is starting."""
-    if not _idle and count > 1:
+    # The libraries of macOS may not survive a fork.
+    if not _idle and count > 1 and sys.platform == "linux":
         for worker in _start(min(count, _MOST_EARLY), modules):
             _rest(worker)
 

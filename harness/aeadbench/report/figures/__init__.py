@@ -64,14 +64,17 @@ class FigureMaker:
         crowded = not options.best and is_crowded(study)
         self._uncrowded = only_the_best(study, "speed") if crowded else study
         self._marks = Marks(study.run, templates.path("marks.toml"))
+        self._charts: dict[str, Chart] = {}
         self.style = load_style(templates.path("figure.mplstyle"), options.style)
 
     def chart(self, name: str) -> Chart:
         """One that the run cannot give has no panels."""
-        with self.style.applied():
-            kind = KINDS[name]
-            chart = kind.chart(self._uncrowded if kind.crowds else self._study, self._marks)
-        return chart if self._caption else replace(chart, footnote="")
+        if name not in self._charts:
+            with self.style.applied():
+                kind = KINDS[name]
+                chart = kind.chart(self._uncrowded if kind.crowds else self._study, self._marks)
+            self._charts[name] = chart if self._caption else replace(chart, footnote="")
+        return self._charts[name]
 
     def pages(self, chart: Chart, width: str) -> Iterator[Figure]:
         with self.style.applied():

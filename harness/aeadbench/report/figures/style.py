@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-from fontTools import subset
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 
 from aeadbench.errors import UserError, suggest
 from aeadbench.files import read_text
+from aeadbench.report.figures.fonts import fonts_in_memory, without_layout_tables
 from aeadbench.report.figures.ticks import finish_ticks
 
 MAX_STYLE_BYTES = 1 << 20
@@ -41,7 +41,7 @@ _RANGES = {
 _SAVING: dict[str, dict[str, Any]] = {
     "pdf": {"metadata": {"CreationDate": None}},
     "svg": {"metadata": {"Date": None}},
-    "png": {"metadata": {}, "pil_kwargs": {"compress_level": 3}},
+    "png": {"metadata": {}, "pil_kwargs": {"compress_level": 1}},
 }
 """No file has a date. More compression takes twice the time, and gains next to nothing."""
 _SETTING = re.compile(r'\s*([^:]*?)\s*:\s*(?:"([^"]*)"\s*(?:#.*)?$|(#?[^#]*))')
@@ -56,7 +56,7 @@ class Style:
         if _current.get(None) is self:
             yield
             return
-        with mpl.rc_context(), warnings.catch_warnings():
+        with mpl.rc_context(), fonts_in_memory(), warnings.catch_warnings():
             # A character that no font has is drawn as a box, which says as much.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
             mpl.rcdefaults()
@@ -96,20 +96,9 @@ def file_of(figure: Figure, kind: str) -> bytes:
     """The figure must not be changed afterwards."""
     finish_ticks(figure)
     buffer = io.BytesIO()
-    with _plain_fonts() if kind == "pdf" else nullcontext():
+    with without_layout_tables() if kind == "pdf" else nullcontext():
         figure.savefig(buffer, format=kind, **_SAVING[kind])
     return buffer.getvalue()
-
-
-@contextmanager
-def _plain_fonts() -> Iterator[None]:
-    """A PDF places each glyph itself, yet most of embedding a font goes on its layout tables."""
-    usual = subset.Options().drop_tables
-    subset.Options._drop_tables_default = [*usual, "GDEF", "GPOS", "GSUB"]
-    try:
-        yield
-    finally:
-        subset.Options._drop_tables_default = usual
 
 
 def load_style(base: Path, overlay: Path | None) -> Style:
