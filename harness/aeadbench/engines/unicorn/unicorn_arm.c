@@ -135,6 +135,27 @@ static void inspect_wide(unsigned first, unsigned second, struct instruction *ne
     }
 }
 
+static bool is_plain_narrow(unsigned code)
+{
+    return code < 0x4400 ||                            /* on low registers */
+           (code < 0x4700 && (code & 0x85) != 0x85) || /* on any, but not to SP or PC */
+           (code >= 0x4800 && code < 0xb000) ||        /* single transfers, and addresses */
+           (code & 0xf700) == 0xb200;                  /* extend and reverse */
+}
+
+static bool is_plain_wide(unsigned first, unsigned second)
+{
+    enum { SP = 13, PC = 15 };
+    const bool computes = (first & 0xfe00) == 0xea00 || (first >= 0xfa00 && first < 0xfb80) ||
+                          ((first & 0xf800) == 0xf000 && second < 0x8000);
+    const bool may_move_sp = (first & 0x8f) == SP; /* as the base, with no 12-bit offset */
+
+    if (computes) {
+        return (second >> 8 & 15) != SP;
+    }
+    return (first & 0xfe00) == 0xf800 && !may_move_sp && second >> 12 != SP && second >> 12 != PC;
+}
+
 static void inspect(const uint8_t *code, struct instruction *next)
 {
     const unsigned first = code[0] | code[1] << 8;
@@ -142,8 +163,10 @@ static void inspect(const uint8_t *code, struct instruction *next)
     next->needs_alignment = cpu->armv6m;
     if (instruction_bytes(code) == 2) {
         inspect_narrow(first, next);
+        next->is_plain = is_plain_narrow(first);
     } else {
         inspect_wide(first, code[2] | code[3] << 8, next);
+        next->is_plain = is_plain_wide(first, code[2] | code[3] << 8);
     }
 }
 

@@ -21,6 +21,14 @@ static struct instruction current;
 static uint32_t current_bytes; /* 0 before the first instruction */
 static unsigned guarded_left;
 
+/* For each halfword of flash. A plain instruction is inspected once, and SP is not read after it.
+ */
+static struct plain {
+    uint8_t bytes; /* 0 if none is known to start here */
+    bool needs_alignment;
+} *plain;
+static bool is_known; /* the current instruction is one of those */
+
 void unicorn_check(uc_err error, const char *action)
 {
     if (error != UC_ERR_OK) {
@@ -66,6 +74,12 @@ static const uint8_t *code_at(uint32_t pc)
     return flash + (pc - flash_region.start);
 }
 
+static struct plain *plain_at(uint32_t pc)
+{
+    return pc - flash_region.start < flash_region.size ? &plain[(pc - flash_region.start) / 2]
+                                                       : NULL;
+}
+
 /*
  * Reports the current instruction. Unicorn calls no hook for an instruction whose condition fails
  * in an IT block, so those are put back. Only the last of a block may branch, so a gap inside a
@@ -73,10 +87,13 @@ static const uint8_t *code_at(uint32_t pc)
  */
 static void finish_instruction(uint32_t next_pc)
 {
-    const uint32_t sp = core_get_register(isa->sp_register);
+    const uint32_t sp = is_known ? monitor_stretch.sp : core_get_register(isa->sp_register);
     uint32_t following = current.step.pc + current_bytes;
     struct step done;
 
+    if (current.is_plain && sp == monitor_stretch.sp && plain_at(current.step.pc) != NULL) {
+        *plain_at(current.step.pc) = (struct plain){current_bytes, current.needs_alignment};
+    }
     step_copy(&done, &current.step);
     while (guarded_left != 0 && following != next_pc) {
         monitor_step(&done, following, sp);
@@ -98,10 +115,17 @@ static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, v
     if (current_bytes != 0) {
         finish_instruction(pc);
     }
-    const uint8_t *code = code_at(pc);
     current = (struct instruction){.step.pc = pc};
-    current_bytes = isa->instruction_bytes(code);
-    isa->inspect(code, &current);
+    const struct plain *const known = plain_at(pc);
+    is_known = known != NULL && known->bytes != 0;
+    if (is_known) {
+        current_bytes = known->bytes;
+        current.needs_alignment = known->needs_alignment;
+    } else {
+        const uint8_t *code = code_at(pc);
+        current_bytes = isa->instruction_bytes(code);
+        isa->inspect(code, &current);
+    }
     guarded_left = guarded_left != 0 ? guarded_left - 1 : current.guarded;
 }
 
@@ -180,17 +204,24 @@ static void on_trap(uc_engine *engine, uint32_t number, void *user)
     refuse_instruction();
 }
 
+static void *zeroed(size_t bytes)
+{
+    void *memory = calloc(bytes, 1);
+
+    if (memory == NULL) {
+        monitor_error("out of memory");
+    }
+    return memory;
+}
+
 /* Maps the pages that hold a region. The monitor guards its exact bounds. */
 static uint8_t *map_region(struct region region, uint32_t permissions)
 {
     const uint32_t lead = region.start % PAGE_BYTES;
     const size_t bytes = ((size_t)lead + region.size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
     /* The spare word lets `inspect` read a whole instruction at the very end. */
-    uint8_t *pages = calloc(bytes + WORD_BYTES, 1);
+    uint8_t *pages = zeroed(bytes + WORD_BYTES);
 
-    if (pages == NULL) {
-        monitor_error("out of memory");
-    }
     unicorn_check(uc_mem_map_ptr(uc, region.start - lead, bytes, permissions, pages),
                   "map the target's flash and RAM");
     return pages + lead;
@@ -230,6 +261,7 @@ void core_run(const struct chip *chip)
     open_cpu(chip->cpu);
     flash_region = chip->flash;
     ram_region = chip->ram;
+    plain = zeroed((chip->flash.size / 2 + 1) * sizeof *plain);
     flash =
         memcpy(map_region(chip->flash, UC_PROT_READ | UC_PROT_EXEC), chip->image, chip->flash.size);
     ram = map_region(chip->ram, UC_PROT_ALL);

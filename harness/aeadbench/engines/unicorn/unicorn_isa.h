@@ -10,6 +10,7 @@
 struct instruction {
     struct step step;
     bool needs_alignment; /* the chip faults if its data is not aligned */
+    bool is_plain;        /* it cannot write SP, and nothing else here is ever set but the above */
     unsigned guarded;     /* how many of the following instructions it makes conditional */
 };
 
