@@ -123,8 +123,8 @@ def _keep_what_was_made(
 
 
 def _update(folder: Path, ran: Sequence[Step], record: _StepRecord) -> None:
-    for step in ran:
-        record.steps[step.output] = sorted(files_read(folder, step, record.searches))
+    for output, files in files_read(folder, ran, record.searches).items():
+        record.steps[output] = sorted(files)
     every = sorted({file for files in record.steps.values() for file in files})
     record.hashes = {file: _hash(folder, file) for file in every}
     stamps = {file: _stamp(os.path.join(folder, file)) for file in every}  # noqa: PTH118

@@ -8,9 +8,9 @@ each is looked at on every run.
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from aeadbench.build.flags import with_response_files
@@ -54,20 +54,44 @@ def link_step(output: str, inputs: Iterable[Path | str], command: tuple[str, ...
     return Step(output, tuple(inputs), (*command, "-o", output), reporting)
 
 
-def files_read(folder: Path, step: Step, searches: Searches) -> set[str]:
-    """The step's output, and all that it read. Adds where it looked to `searches`."""
-    log = _text(str(folder / step.log))
-    words, response_files = with_response_files(_passed_on(step.command))
-    named = {*map(str, response_files), *_named_files(words)}
-    compiled = set()
-    if "-MD" in step.reporting:
-        compiled = {str(step.inputs[0]), *_depfile(folder / f"{step.output}.d")}
-        compiled |= _included(compiled, words, log, searches)
-    others = (named | _reported(step.command[0], log)) - compiled
-    _note_library_search(others, words, log, searches)
-    members = {member for file in others for member in _thin_archive_members(file)}
-    outside = {f for f in compiled | others | members if not f.startswith(f"{folder}{os.sep}")}
-    return {step.output, *map(str, step.inputs), *filter(os.path.isabs, outside)}
+def files_read(folder: Path, steps: Sequence[Step], searches: Searches) -> dict[str, set[str]]:
+    """For each step's output: itself, and all that was read. Adds where they looked to `searches`.
+
+    The steps share most of their headers, so those are searched once, for all of them together.
+    """
+    reports = {step.output: _Report(folder, step) for step in steps}
+    compiling = [each for each in reports.values() if each.compiled]
+    words, log = _joined(compiling)
+    unlisted = _included({f for each in compiling for f in each.compiled}, words, log, searches)
+    others = {file for each in reports.values() for file in each.others}
+    _note_library_search(others, *_joined(reports.values()), searches)
+    members = {file: _thin_archive_members(file) for file in others}
+    read = {}
+    for step in steps:
+        report = reports[step.output]
+        files = report.compiled | report.others | (unlisted if report.compiled else set())
+        files |= {member for file in report.others for member in members[file]}
+        outside = (file for file in files if not file.startswith(f"{folder}{os.sep}"))
+        read[step.output] = {step.output, *map(str, step.inputs), *filter(os.path.isabs, outside)}
+    return read
+
+
+class _Report:
+    """What one step said that it read."""
+
+    def __init__(self, folder: Path, step: Step) -> None:
+        self.log = _text(str(folder / step.log))
+        self.words, response_files = with_response_files(_passed_on(step.command))
+        self.compiled: set[str] = set()
+        if "-MD" in step.reporting:
+            self.compiled = {str(step.inputs[0]), *_depfile(folder / f"{step.output}.d")}
+        named = {*map(str, response_files), *_named_files(self.words)}
+        self.others = (named | _reported(step.command[0], self.log)) - self.compiled
+
+
+def _joined(reports: Collection[_Report]) -> tuple[list[str], str]:
+    words = [word for report in reports for word in report.words]
+    return words, "\n".join(report.log for report in reports)
 
 
 def findable(searches: Searches) -> list[str]:
@@ -156,7 +180,7 @@ def _passed_on(command: Iterable[str]) -> Iterator[str]:
 
 
 def _values(words: list[str], option: str) -> list[str]:
-    pairs = zip(words, [*words[1:], ""], strict=True)
+    pairs = pairwise([*words, ""])
     return [
         word[len(option) :] or following for word, following in pairs if word.startswith(option)
     ]

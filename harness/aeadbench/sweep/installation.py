@@ -23,7 +23,8 @@ def installation() -> dict[str, str]:
         "Python": platform.python_version(),
         **_library_versions(),
     }
-    for point in (*entry_points(group=ENGINES), *entry_points(group=TIMING_MODELS)):
+    points = entry_points()
+    for point in (*points.select(group=ENGINES), *points.select(group=TIMING_MODELS)):
         # A broken plug-in is reported by the run that names it.
         with suppress(Exception):
             if (spec := find_spec(point.module)) and spec.origin:
