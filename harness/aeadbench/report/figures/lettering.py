@@ -20,11 +20,12 @@ def small_size() -> float:
 
 
 def width_of(text: str, size: float, weight: str = "normal") -> float:
-    return _width(text, FontProperties(size=size, weight=weight))
+    return width_in(text, FontProperties(size=size, weight=weight))
 
 
 @lru_cache(maxsize=4096)
-def _width(text: str, font: FontProperties) -> float:
+def width_in(text: str, font: FontProperties) -> float:
+    """The font must not change afterwards."""
     return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
 
 

@@ -19,6 +19,7 @@ from matplotlib.font_manager import FontProperties, findfont
 from aeadbench.errors import UserError, suggest
 from aeadbench.files import read_text
 from aeadbench.report.figures.fonts import fonts_in_memory, without_layout_tables
+from aeadbench.report.figures.plain_text import finish_texts
 from aeadbench.report.figures.ticks import finish_ticks
 
 MAX_STYLE_BYTES = 1 << 20
@@ -95,6 +96,7 @@ class StyledFigure(Figure):
 def file_of(figure: Figure, kind: str) -> bytes:
     """The figure must not be changed afterwards."""
     finish_ticks(figure)
+    finish_texts(figure)
     buffer = io.BytesIO()
     with without_layout_tables() if kind == "pdf" else nullcontext():
         figure.savefig(buffer, format=kind, **_SAVING[kind])

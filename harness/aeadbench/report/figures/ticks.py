@@ -13,6 +13,8 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
+from aeadbench.report.figures.plain_text import draw_texts
+
 
 def set_ticks(axis: Axis, places: Sequence[float], texts: Sequence[str]) -> None:
     """They must lie within the axis."""
@@ -43,8 +45,9 @@ def _draw(axis: Axis, renderer: RendererBase) -> None:
         line.set_data((along, across) if is_x else (across, along))
         line.draw(renderer)
     for label in filter(lambda each: each.get_visible(), (tick.label1, tick.label2)):
-        for place in places:
-            (label.set_x if is_x else label.set_y)(place)
-            label.set_text(axis.get_major_formatter()(place))
-            label.draw(renderer)
+        x, y = label.get_position()
+        positions = [(place, y) if is_x else (x, place) for place in places]
+        draw_texts(
+            label, zip(map(axis.get_major_formatter(), places), positions, strict=True), renderer
+        )
     axis.label.draw(renderer)
