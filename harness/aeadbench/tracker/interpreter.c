@@ -13,7 +13,7 @@ static struct frame {
 static unsigned depth; /* frames[0] stands for reset */
 
 /* For each byte of the cells that is MARKED. */
-static const struct event *origins[MAX_CELLS * 8];
+static const struct event *cell_origins[MAX_CELLS * 8];
 
 /* The first branch inside the current instruction whose condition had a shadow. */
 static struct {
@@ -41,7 +41,7 @@ static inline void put(const struct operand *to, struct word word)
 
 static const struct event **origins_of(const struct operand *operand)
 {
-    return &origins[(operand->cell - cells) * 8 + operand->shift / 8];
+    return &cell_origins[(operand->cell - cells) * 8 + operand->shift / 8];
 }
 
 static const struct event *origin_of(const struct operand *operand)

@@ -17,7 +17,8 @@ from aeadbench.tracker.events import EVENT_BYTES, Lost, Tracked, read_events
 from aeadbench.tracker.lifter import Lifter, lifter_for
 from aeadbench.tracker.pcode import OP_BYTES
 
-_PROGRAM = HostProgram("tracker", tuple(sorted(Path(__file__).parent.glob("*.c"))))
+_PROGRAM = HostProgram("tracker", (Path(__file__).with_name("tracker.c"),), ("-Wredundant-decls",))
+"""The warning finds two of its files that would share a static variable."""
 _DEADLINE = 3600
 """Each request's instruction limit catches hangs; this only catches a tracker that is stuck."""
 _FRAME_BLOCK, _FRAME_REPLY, _FRAME_DEVICE_READS = range(3)

@@ -1,0 +1,8 @@
+/* The program as one unit, which takes half as long to compile. */
+#include "blocks.c"
+#include "events.c"
+#include "interpreter.c"
+#include "main.c"
+#include "memory.c"
+#include "multiplier.c"
+#include "peripheral.c"
