@@ -64,12 +64,12 @@ def cost(checkout: Path, folder: Path, *words: str, watched: bool = True) -> Cos
 
 
 def resident_bytes(process: psutil.Process) -> int:
-    """Pages that processes share count once for each, so this errs high."""
+    """A page that several processes share is divided among them."""
     total = 0
     for each in [process, *process.children(recursive=True)]:
         try:
-            total += each.memory_info().rss
-        except psutil.NoSuchProcess:
+            total += each.memory_full_info().pss
+        except psutil.Error:
             continue
     return total
 

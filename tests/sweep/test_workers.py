@@ -112,6 +112,39 @@ def test_progress_names_what_is_running_and_what_workers_print_is_a_notice():
 
 
 @pytest.mark.quick
+def test_a_worker_keeps_its_copy_of_the_work_for_one_stage_only():
+    seen = []
+
+    def work(item):
+        seen.append(item)
+        return len(seen)
+
+    for _ in range(2):
+        counts = Pool(2).map("", work, range(6))
+        assert 1 in counts and 3 <= max(counts) <= 5
+    assert not seen
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(("jobs", "done"), [(1, []), (2, ["second"])])
+def test_chores_take_a_spare_core_and_may_fail(jobs, done):
+    found = []
+    with Pool(jobs).meanwhile([lambda: 1 / 0, lambda: found.append("second")]):
+        pass
+    assert found == done
+
+
+def test_an_error_ends_the_chores_at_once(tmp_path):
+    def chore():
+        process.run(["sh", "-c", "touch began; sleep 600"], deadline=600, cwd=tmp_path)
+
+    with pytest.raises(UserError), Pool(2).meanwhile([chore, (tmp_path / "next").touch]):
+        wait_until((tmp_path / "began").exists)
+        raise UserError("the cause")
+    assert not (tmp_path / "next").exists()
+
+
+@pytest.mark.quick
 @pytest.mark.parametrize("kind", [UserError, EngineError])
 def test_an_expected_error_comes_back_as_it_is(kind):
     def work(item):
@@ -175,9 +208,10 @@ def test_a_kill_leaves_no_worker_and_no_temporary_folder(tmp_path, ending):
     assert [row["status"] for row in read_rows(out)] == ["ok"] * 2
 
 
-def test_a_script_needs_no_main_guard(tmp_path):
+@pytest.mark.parametrize("first", ["", "import os; os.close(0)"])
+def test_a_script_needs_no_main_guard_and_no_standard_input(tmp_path, first):
     (tmp_path / "script.py").write_text(
-        "from aeadbench.sweep.pool import Pool\n"
+        f"from aeadbench.sweep.pool import Pool\n{first}\n"
         "print('once')\n"
         "def twice(number): return 2 * number\n"
         "print(Pool(2).map('', twice, [1, 2]))\n"

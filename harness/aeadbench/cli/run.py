@@ -104,8 +104,9 @@ def kernels(
 
 
 def _prepare(flags: Selection, jobs: int | None, cluster: str | None, report: bool) -> None:
-    if not cluster and (report or may_take_workers(flags)):
-        start_workers(jobs, "aeadbench.sweep.run", *([FIGURES] if report else []))
+    modules = ["aeadbench.sweep.run"] * may_take_workers(flags) + [FIGURES] * report
+    if modules and not cluster:
+        start_workers(jobs, *modules)
 
 
 def _measure(

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 STATUS_MARK = "\0status "
-"""Precedes the last that is written to a worker's standard error."""
+"""Begins a last line in a worker's standard error."""
 
 
 def fork_each(streams: Sequence[Sequence[int]]) -> None:
@@ -31,7 +31,7 @@ def _report_ends(workers: dict[int, list[int]]) -> None:
     while workers:
         pid, status = os.wait()
         if streams := workers.pop(pid, None):
-            os.write(streams[2], f"{STATUS_MARK}{os.waitstatus_to_exitcode(status)}".encode())
+            os.write(streams[2], f"{STATUS_MARK}{os.waitstatus_to_exitcode(status)}\n".encode())
             for descriptor in streams:
                 os.close(descriptor)
 

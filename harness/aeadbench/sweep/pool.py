@@ -143,8 +143,9 @@ def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
         try:
             yield executor
         except BaseException:
+            executor.shutdown(wait=False, cancel_futures=True)
             with process.cancelling():
-                executor.shutdown(cancel_futures=True)
+                executor.shutdown()
             raise
 
 

@@ -39,6 +39,7 @@ class Order(NamedTuple):
 def main(modules: Sequence[str], streams: Sequence[Sequence[int]]) -> None:
     """Imports `modules`, and then starts a worker on each set of standard streams."""
     atexit.register(_end_quickly)
+    signal.signal(signal.SIGTERM, _leave)
     facts = installation()
     for module in modules:
         # The job that needs it reports what is wrong.
@@ -54,7 +55,6 @@ def _serve(facts: dict[str, str]) -> None:
     # A plug-in may read and print.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    signal.signal(signal.SIGTERM, _leave)
 
     def send(message: object) -> None:
         pickle.dump(message, replies)

@@ -5,6 +5,7 @@ import the user's script, the death of one costs no other its job, and the watch
 """
 
 import atexit
+import fcntl
 import os
 import pickle
 import sys
@@ -49,11 +50,13 @@ class _Worker:
     def __init__(self, theirs: ExitStack) -> None:
         """`theirs` closes the other ends of its pipes, once its parent has them."""
         orders, replies = os.pipe(), os.pipe()
-        theirs.callback(os.close, orders[0])
-        theirs.callback(os.close, replies[1])
         self._orders, self.replies = os.fdopen(orders[1], "wb"), os.fdopen(replies[0], "rb")
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
-        self.streams = orders[0], replies[1], self._stderr.fileno()
+        # Above the standard streams, of which this process may have been given some closed.
+        ends = orders[0], replies[1], self._stderr.fileno()
+        self.streams = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 3) for end in ends]
+        for end in (*ends[:2], *self.streams):
+            theirs.callback(os.close, end)
         self.parent: _Parent
         self.installation: dict[str, str] = {}
         self.retirement = threading.Timer(0, self.close)
@@ -72,16 +75,17 @@ class _Worker:
             return pickle.load(self.replies)
         except (EOFError, pickle.UnpicklingError):
             process.check_cancelled()
-            said, marked, number = self.printed().rpartition(STATUS_MARK)
-            child = self.parent.child
-            said, status = (said, int(number)) if marked else (child.stderr(), child.wait())
+            if ending := process.written_so_far(self._stderr).partition(STATUS_MARK)[2]:
+                status, said = int(ending.split()[0]), self.printed()
+            else:
+                status, said = self.parent.child.wait(), self.parent.child.stderr()
             cause = f"signal {-status}" if status < 0 else f"exit status {status}"
             last_words = said.strip().splitlines()[-1:]
             raise WorkerDied(": ".join([f"its worker ended with {cause}", *last_words])) from None
 
     def printed(self) -> str:
         """Since it was last asked."""
-        text = process.written_so_far(self._stderr)
+        text = process.written_so_far(self._stderr).partition(STATUS_MARK)[0]
         new, self._printed = text[self._printed :], len(text)
         return new.strip()
 
