@@ -96,6 +96,17 @@ def test_files_that_the_assembler_includes(tmp_path, compiler, operand):
     assert answer(*given) == ord("3")
 
 
+def test_a_name_that_one_source_spells_is_kept_when_another_uses_a_macro(tmp_path):
+    top = 'extern const char value;\nasm(".section .rodata; value: .incbin \\"sbox\\"; .text");'
+    other = '#define NAME "other.bin"\n.section .rodata\n.incbin NAME\n'
+    files = {"probe.c": returning("value", top), "other.S": other, "other.bin": "x", "sbox": "1"}
+    write_files(tmp_path, files)
+    code = folder_probe(tmp_path, f"-Wa,-I{tmp_path}", sources=["probe.c", "other.S"])
+    assert answer(M3, code) == ord("1")
+    rewrite(tmp_path / "sbox", "2")
+    assert answer(M3, code) == ord("2")
+
+
 @pytest.mark.parametrize("target", TARGETS)
 def test_libraries_that_change_or_appear(tmp_path, target):
     write_files(tmp_path, {"probe.c": returning("value()", "int value(void);")})

@@ -105,6 +105,14 @@ def test_a_file_looks_as_matplotlib_alone_would_draw_it(tmp_path, style):
         assert np.abs(ours - imread(tmp_path / "usual.png")).max() < 0.15, chart.title
 
 
+def test_texts_that_stay_text_keep_their_alignment(tmp_path):
+    (tmp_path / "style").write_text("svg.fonttype: none")
+    options = Options(style=tmp_path / "style")
+    maker = FigureMaker(study_of(stored(tmp_path / "run", dozen()[:1]), options), options)
+    svg = file_of(next(maker.pages(maker.chart("speed"), "lncs")), "svg").decode()
+    assert "text-anchor: end" in svg
+
+
 @pytest.mark.quick
 def test_a_tick_that_a_caller_moves_never_shows_another_number(tmp_path):
     axes = draw(stored(tmp_path, [made_up("a", msgs=(16, 64, 256))])).axes[0]

@@ -99,6 +99,16 @@ def test_workers_that_start_early_have_their_modules_and_outlive_each_other(tmp_
     wait_until(lambda: all_gone([each for each in started if not is_our_watchdog(each)]))
 
 
+def test_early_workers_that_an_error_ended_are_given_no_job():
+    close_idle_workers()
+    start_early(2)
+    with process.cancelling():
+        pass
+    observer = Listening()
+    assert Pool(2, observer).map("", abs, [-1, -2]) == [1, 2]
+    assert not observer.notices
+
+
 def is_our_watchdog(child):
     return process._watchdog is not None and child.pid == process._watchdog.pid
 

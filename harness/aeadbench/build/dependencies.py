@@ -142,10 +142,11 @@ def _assembler_names(texts: list[str]) -> set[str]:
     """Where a macro gives the name, any word or string may be it."""
     likely = [t for t in texts if ".inc" in t or ".INC" in t]
     operands = [_LITERAL.match(rest) for t in likely for rest in _ASSEMBLER_INCLUDE.findall(t)]
+    named = {operand[1] for operand in operands if operand}
     if all(operands):
-        return {operand[1] for operand in operands if operand}
+        return named
     words = {word for text in texts for word in _FILE_LIKE.findall(text) if "." in word[1:-1]}
-    return words | {name for text in texts for name in _LITERAL.findall(text)}
+    return named | words | {name for text in texts for name in _LITERAL.findall(text)}
 
 
 def _reported(program: str, log: str) -> set[str]:

@@ -97,9 +97,10 @@ class Pool:
 
     @contextmanager
     def meanwhile(self, chores: Iterable[Callable[[], object]]) -> Iterator[None]:
-        """Does here, beside the block, what later jobs would otherwise do while others wait.
+        """Runs the chores in a thread during the block, and then waits for them.
 
-        So a chore may be left undone, and one that fails is left for those jobs to report.
+        They must only save later jobs some work. With one core or a cluster they are not run, and
+        their errors are left for those jobs to report.
         """
         spare = not self.cluster and (self.workers or usable_cores()) > 1
         with _threads(1) as executor:

@@ -142,7 +142,7 @@ def _start(count: int, modules: tuple[str, ...] = ()) -> list[_Worker]:
 
 def start_early(count: int, *modules: str) -> None:
     """Imports what the jobs will need, once for `count` workers, while this process is starting."""
-    # The libraries of macOS may not survive a fork.
+    # On macOS, libraries that are already loaded may not survive a fork.
     if not _idle and count > 1 and sys.platform == "linux":
         for worker in _start(min(count, _MOST_EARLY), modules):
             _rest(worker)
@@ -153,7 +153,8 @@ def call_worker(
 ) -> Answered:
     """Waits for the answer of a worker whose installation is `ours`.
 
-    If `check_wanted` raises an exception, the job is ended.
+    If `check_wanted` raises an exception, the job is ended. Workers that started early end only
+    together, as in `process.cancelling`.
     """
     worker = _take(ours) or _start(1)[0]
     try:
@@ -182,7 +183,7 @@ def _take(ours: Mapping[str, str]) -> _Worker | None:
         while _idle:
             worker = _idle.pop()
             worker.retirement.cancel()
-            if not worker.installation:
+            if not worker.installation and not worker.parent.child.has_written():
                 return worker
             # An idle worker writes nothing, so all that there can be to read is the end of file.
             if not process.is_readable(worker.replies) and not difference(

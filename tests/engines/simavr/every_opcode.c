@@ -53,12 +53,12 @@ static void enter(const struct state *state)
     monitor_stretch.buffers_end = DATA_BYTES;
 }
 
-static void leave(struct state *state, uint32_t cycles)
+static void leave(struct state *state)
 {
     memcpy(state->data, avr->data, DATA_BYTES);
     memcpy(state->sreg, avr->sreg, FLAGS);
     state->pc = avr->pc;
-    state->cycles = cycles;
+    state->cycles = (uint32_t)avr->cycle;
 }
 
 static bool is_repeated(uint16_t opcode, struct state *before)
@@ -76,10 +76,10 @@ static bool is_repeated(uint16_t opcode, struct state *before)
         shuffle(before, is_transfer);
         enter(before);
         struct way *way = avr_repeat(avr, flash);
-        leave(&ours, monitor_stretch.cycles);
+        leave(&ours);
         enter(before);
         avr->pc = avr_run_one(avr);
-        leave(&theirs, (uint32_t)avr->cycle);
+        leave(&theirs);
         if (way != NULL) {
             *way = (struct way){(int32_t)(theirs.pc - START) / 2, theirs.cycles};
         } else if (memcmp(&ours, &theirs, sizeof ours) != 0) {

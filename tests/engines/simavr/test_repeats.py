@@ -13,6 +13,7 @@ from aeadbench.model.exchange import Detail
 from support.builds import build_assembly, shared_build
 from support.probe import probe_request
 
+START_TIMER = "ldi r24, 1; sts 0x81, r24"
 ENGINES = paths.PACKAGE / "engines"
 
 
@@ -64,6 +65,8 @@ def test_ciphers_count_as_in_single_steps(impl):
         ("ldi r24, 9; 1: push r0; dec r24; brne 1b; ldi r24, 9; 2: pop r0; dec r24; brne 2b", None),
         ("ldi r24, 9; 1: sbrc r24, 0; adiw r26, 12; dec r24; breq .+0; brne 1b", None),
         ("ldi r24, 9; 1: cpse r24, r22; lds r0, bench_arena; dec r24; brne 1b", None),
+        (f"{START_TIMER}; 1: lds r24, 0x84; lds r25, 0x85; cpi r25, 4; brlo 1b", None),
+        (f"{START_TIMER}; ldi r24, 99; 1: dec r24; brne 1b; lds r24, 0x84; lds r25, 0x85", None),
         ("ldi r26, 18; clr r27; ldi r25, 6; 1: st X+, r25; dec r25; brne 1b; mov r24, r23", None),
         (
             "ldi r24, 9; 1: push r0; in r26, 0x3d; in r27, 0x3e; push r0; pop r0; adiw r26, 1; "

@@ -385,7 +385,9 @@ void monitor_judge(const struct step *done, uint32_t next_pc, uint32_t sp)
     }
     monitor_stretch.pc = next_pc;
     monitor_stretch.sp = sp;
-    if (call.active && region_holds(layout.code, next_pc, 1)) {
+    /* A stretch ends where the code is left, so it would miss a return to a caller within it. */
+    if (call.active && region_holds(layout.code, next_pc, 1) &&
+        !region_holds(layout.code, call.pc, 1)) {
         begin_stretch();
     }
 }

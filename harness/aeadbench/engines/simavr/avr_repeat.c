@@ -281,6 +281,7 @@ struct way *avr_repeat(avr_t *avr, struct region flash)
         avr->sreg[flag] = m.flags >> flag & 1;
     }
     avr->pc = m.stretch.pc = 2 * (uint32_t)(at - instructions);
+    avr->cycle += m.stretch.cycles - monitor_stretch.cycles; /* the chip's timers count by it */
     monitor_stretch = m.stretch;
     if (at->action == UNDECODED) {
         decode(at, pair(avr->flash, avr->pc));

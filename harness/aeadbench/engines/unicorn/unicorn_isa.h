@@ -10,7 +10,7 @@
 struct instruction {
     struct step step;
     bool needs_alignment; /* the chip faults if its data is not aligned */
-    bool is_plain;        /* it cannot write SP, and nothing else here is ever set but the above */
+    bool is_plain;        /* it cannot write SP, and sets no field but `needs_alignment` */
     unsigned guarded;     /* how many of the following instructions it makes conditional */
 };
 

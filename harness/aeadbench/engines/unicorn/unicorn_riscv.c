@@ -83,8 +83,8 @@ static void inspect(const uint8_t *code, struct instruction *next)
     } else {
         inspect_full(first | (uint32_t)(code[2] | code[3] << 8) << 16, &next->step);
     }
-    /* Whatever writes x2 names it in the same bits. */
     const bool is_branch = (first & 0x7f) == 0x63 || (first & 0xc003) == 0xc001;
+    /* A branch is asked about each time. Whatever writes SP names x2 in bits 7 to 11. */
     next->is_plain = next->step.flags == 0 && !is_branch && (first >> 7 & 31) != 2;
 }
 

@@ -1,4 +1,4 @@
-"""Spares matplotlib some slow work on fonts. If its workings change, figures only get slower."""
+"""Spares matplotlib some slow work on fonts, without changing what it draws."""
 
 import io
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ def fonts_in_memory() -> Iterator[None]:
 
 @contextmanager
 def without_layout_tables() -> Iterator[None]:
-    """A PDF places each glyph itself, yet most of embedding a font goes on those."""
+    """A PDF places each glyph itself, yet most of embedding a font goes on its layout tables."""
     usual = subset.Options().drop_tables
     subset.Options._drop_tables_default = [*usual, "GDEF", "GPOS", "GSUB"]
     try:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache, partial
 from typing import Any, cast
 
+import matplotlib as mpl
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -28,8 +29,9 @@ def finish_texts(figure: Figure) -> None:
 def draw_texts(
     model: Text, texts: Iterable[tuple[str, tuple[float, float]]], renderer: RendererBase
 ) -> None:
-    """Each string at its position, as `model` would draw it."""
-    is_level = not model.get_rotation()
+    """Each string at its position, in the font, colour and alignment of `model`."""
+    # An SVG that keeps its texts as text is told their alignment, in case it lacks the font.
+    is_plain = not model.get_rotation() and mpl.rcParams["svg.fonttype"] == "path"
     font, transform = model.get_fontproperties().copy(), model.get_transform()
     point = cast(float, renderer.points_to_pixels(1.0))
     rise = _rise(font, model.get_verticalalignment()) * point
@@ -38,7 +40,7 @@ def draw_texts(
     context.set_foreground(model.get_color())
     context.set_antialiased(model.get_antialiased())
     for string, position in texts:
-        if not is_level or "\n" in string:
+        if not is_plain or "\n" in string:
             model.set(text=string, position=position)
             Text.draw(model, renderer)
         elif string:
