@@ -1,5 +1,6 @@
 """Makes several workers of one process, which then stays only to say how each of them ends."""
 
+import gc
 import json
 import os
 import signal
@@ -12,6 +13,8 @@ STATUS_MARK = "\0status "
 
 def fork_each(streams: Sequence[Sequence[int]]) -> None:
     """Returns in one new process for each three descriptors, which are its standard streams."""
+    # Or each worker's collector would walk, and so copy, the pages that they share.
+    gc.freeze()
     workers = []
     for own in streams:
         if not (pid := os.fork()):
