@@ -7,6 +7,7 @@ import psutil
 PLUGIN = """\
 import os, signal, threading, time
 from pathlib import Path
+import psutil
 from aeadbench import process
 from aeadbench.engines.msp430 import Msp430
 
@@ -28,7 +29,9 @@ class Fragile(Msp430):
                 with process.spawn(["sleep", "600"], deadline=600) as child:
                     (SITE / "hanging").touch()
                     child.wait()
-            os.kill(os.getppid() if what == "kill parent" else os.getpid(), signal.SIGKILL)
+            # Our parent only forked us. Its parent gave the job.
+            giver = psutil.Process().parent().ppid()
+            os.kill(giver if what == "kill giver" else os.getpid(), signal.SIGKILL)
             time.sleep(600)
         return super().run(firmware, requests, detail)
 """

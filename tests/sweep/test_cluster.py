@@ -77,7 +77,7 @@ def test_a_cluster_gives_the_same_files_although_a_worker_dies(tmp_path, schedul
             stack.enter_context(node(tmp_path, scheduler, imports=(ROOT / "harness", site)))
             for _ in range(2)
         ]
-        give_orders(site, "kill parent", "kill self")
+        give_orders(site, "kill giver", "kill self")
         api.run(out="there", cluster=scheduler, **asked)
         assert sum(worker.poll() is None for worker in workers) == 1
         assert not any(site.glob("order-*"))

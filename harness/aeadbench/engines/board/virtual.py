@@ -104,8 +104,9 @@ class _Native(_Virtual):
         own = [self.board.simulator]
         if isinstance(self._engine, Msp430):
             own.append("fr5xx" if self.board.target.core == CPUXV2 else "f1xx")
-        # simavr_core.c steps past the library's timers and interrupts, so it has no part here.
-        kept = (source for source in core.sources if source.name != "simavr_core.c")
+        # These step past the library's timers and interrupts, so they have no part here.
+        left_out = "simavr_core.c", "avr_repeat.c"
+        kept = (source for source in core.sources if source.name not in left_out)
         sources = (*(_HERE / f"virtual_{name}.c" for name in (*own, "line")), *kept)
         return replace(core, name=f"virtual-{core.name}", sources=sources)
 
