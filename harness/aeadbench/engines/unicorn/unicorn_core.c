@@ -21,8 +21,7 @@ static struct instruction current;
 static uint32_t current_bytes; /* 0 before the first instruction */
 static unsigned guarded_left;
 
-/* For each halfword of flash. A plain instruction is inspected once, and SP is not read after it.
- */
+/* By halfword of flash. A plain instruction is inspected once, and SP is not read after it. */
 static struct plain {
     uint8_t bytes; /* 0 if none is known to start here */
     bool needs_alignment;
