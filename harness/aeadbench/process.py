@@ -83,7 +83,7 @@ _watchdog: "subprocess.Popen[bytes] | None" = None
 
 
 def written_so_far(file: IO[bytes]) -> str:
-    """By another process, whose place in the file stays as it is."""
+    """All that another process has written to the file, without moving that one's position."""
     descriptor = file.fileno()
     return os.pread(descriptor, os.fstat(descriptor).st_size, 0).decode(errors="replace")
 

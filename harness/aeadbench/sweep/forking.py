@@ -12,7 +12,7 @@ STATUS_MARK = "\0status "
 
 
 def fork_each(streams: Sequence[Sequence[int]]) -> None:
-    """Returns in one new process for each three descriptors, which are its standard streams."""
+    """Forks a worker for each set of standard streams. It returns only in the workers."""
     # Or each worker's collector would walk, and so copy, the pages that they share.
     gc.freeze()
     workers = []

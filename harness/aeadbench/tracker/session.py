@@ -18,7 +18,7 @@ from aeadbench.tracker.lifter import Lifter, lifter_for
 from aeadbench.tracker.pcode import OP_BYTES
 
 _PROGRAM = HostProgram("tracker", (Path(__file__).with_name("tracker.c"),), ("-Wredundant-decls",))
-"""The warning finds two of its files that would share a static variable."""
+"""Its files are compiled as one, so the warning guards against two with the same static name."""
 _DEADLINE = 3600
 """Each request's instruction limit catches hangs; this only catches a tracker that is stuck."""
 _FRAME_BLOCK, _FRAME_REPLY, _FRAME_DEVICE_READS = range(3)

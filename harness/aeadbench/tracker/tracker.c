@@ -1,4 +1,4 @@
-/* The program as one unit, which takes half as long to compile. */
+/* The program as one unit, which is quicker to compile. */
 #include "blocks.c"
 #include "events.c"
 #include "interpreter.c"

@@ -37,9 +37,9 @@ static void shuffle(struct state *state, bool points_to_ram)
         state->sreg[i % FLAGS] = bits >> 16 & 1;
     }
     for (unsigned i = R_XL; points_to_ram && i <= R_ZL; i += 2) {
-        set_pair(state->data, i, 0x1c0 + random_bits() % 0x80);
+        set_word(state->data, i, 0x1c0 + random_bits() % 0x80);
     }
-    set_pair(state->data, R_SPL, 0x1c0 + random_bits() % 0x80);
+    set_word(state->data, R_SPL, 0x1c0 + random_bits() % 0x80);
 }
 
 static void enter(const struct state *state)
@@ -48,7 +48,7 @@ static void enter(const struct state *state)
     memcpy(avr->sreg, state->sreg, FLAGS);
     avr->pc = START;
     avr->cycle = 0;
-    monitor_stretch = (struct stretch){.steps_left = 1, .sp = pair(avr->data, R_SPL) + 1u};
+    monitor_stretch = (struct stretch){.steps_left = 1, .sp = word_at(avr->data, R_SPL) + 1u};
     monitor_stretch.ram = (struct region){RAM_START, DATA_BYTES - RAM_START};
     monitor_stretch.buffers_end = DATA_BYTES;
 }
@@ -68,7 +68,7 @@ static bool is_repeated(uint16_t opcode, struct state *before)
     struct instruction *at = &instructions[START / 2];
     bool repeated = false;
 
-    set_pair(avr->flash, START, opcode);
+    set_word(avr->flash, START, opcode);
     decode(at, opcode);
     for (unsigned turn = 0; at->action != SIMAVR && turn < STATES; turn++) {
         struct state ours, theirs;
@@ -102,7 +102,7 @@ int main(void)
         avr->flash[i] = (uint8_t)random_bits();
         before.data[RAM_START + i % (DATA_BYTES - RAM_START)] = (uint8_t)random_bits();
     }
-    set_pair(avr->flash, START + 2, 0);
+    set_word(avr->flash, START + 2, 0);
     for (unsigned opcode = 0; opcode < 0x10000; opcode++) {
         repeated += is_repeated((uint16_t)opcode, &before);
     }

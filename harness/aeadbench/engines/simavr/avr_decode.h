@@ -31,13 +31,16 @@ struct avr_opcode {
 
 struct avr_opcode avr_decode(uint16_t opcode);
 
+static inline uint16_t word_at(const uint8_t *bytes, uint32_t address)
+{
+    return (uint16_t)(bytes[address] | bytes[address + 1] << 8);
+}
+
 /* simavr 1.6 takes some adiw and sbiw for two words, and so skips one word too many. */
 static inline bool avr_skipped_too_far(const uint8_t *flash, uint32_t pc, uint32_t next_pc)
 {
-    const uint8_t *at = flash + pc;
-
-    return next_pc == pc + 6 && avr_decode((uint16_t)(at[0] | at[1] << 8)).kind == AVR_SKIP &&
-           avr_decode((uint16_t)(at[2] | at[3] << 8)).words == 1;
+    return next_pc == pc + 6 && avr_decode(word_at(flash, pc)).kind == AVR_SKIP &&
+           avr_decode(word_at(flash, pc + 2)).words == 1;
 }
 
 #endif

@@ -136,12 +136,7 @@ static inline uint16_t summed_pair(unsigned *flags, unsigned a, unsigned sum)
     return (uint16_t)sum;
 }
 
-static inline uint16_t pair(const uint8_t *data, unsigned low)
-{
-    return (uint16_t)(data[low] | data[low + 1] << 8);
-}
-
-static inline void set_pair(uint8_t *data, unsigned low, unsigned value)
+static inline void set_word(uint8_t *data, unsigned low, unsigned value)
 {
     data[low] = (uint8_t)value;
     data[low + 1] = (uint8_t)(value >> 8);
@@ -165,12 +160,12 @@ static inline bool is_in_use(const struct stretch *now, uint32_t address)
 
 static inline bool transfer(struct machine *m, const struct instruction *at, enum action action)
 {
-    const uint16_t pointer = pair(m->data, at->r), address = (uint16_t)(pointer + at->offset);
+    const uint16_t pointer = word_at(m->data, at->r), address = (uint16_t)(pointer + at->offset);
 
     if (action == LPM ? !region_holds(m->flash, address, 1) : !is_in_use(&m->stretch, address)) {
         return false;
     }
-    set_pair(m->data, at->r, pointer + at->advance);
+    set_word(m->data, at->r, pointer + at->advance);
     if (action == STORE) {
         m->data[address] = m->data[at->d];
     } else {
@@ -192,7 +187,7 @@ static inline bool push_or_pop(struct machine *m, uint8_t *value, bool is_push)
         *value = m->data[address];
     }
     m->stretch.sp = sp;
-    set_pair(m->data, R_SPL, sp - 1);
+    set_word(m->data, R_SPL, sp - 1);
     return true;
 }
 
@@ -222,9 +217,9 @@ static inline bool perform(struct machine *m, const struct instruction *at)
     case OR:   *d = with_flags(flags, a | b, 0); break;
     case EOR:  *d = with_flags(flags, a ^ b, 0); break;
     case MOV:  *d = b; break;
-    case MOVW: set_pair(d, 0, pair(data, at->r)); break;
-    case ADIW: set_pair(d, 0, summed_pair(flags, pair(d, 0), pair(d, 0) + b)); break;
-    case SBIW: set_pair(d, 0, summed_pair(flags, pair(d, 0), pair(d, 0) - b)); break;
+    case MOVW: set_word(d, 0, word_at(data, at->r)); break;
+    case ADIW: set_word(d, 0, summed_pair(flags, word_at(d, 0), word_at(d, 0) + b)); break;
+    case SBIW: set_word(d, 0, summed_pair(flags, word_at(d, 0), word_at(d, 0) - b)); break;
     case COM:  *d = with_flags(flags, ~a, 0); *flags |= C; break;
     case NEG:  *d = summed(flags, 0, a, 0 - a); break;
     case SWAP: *d = a << 4 | a >> 4; break;
@@ -236,7 +231,7 @@ static inline bool perform(struct machine *m, const struct instruction *at)
     case BLD:  *d = *flags & T ? a | b : a & ~b; break;
     case BST:  set_flag(flags, T, a & b); break;
     case MUL:
-        set_pair(data, 0, a * b);
+        set_word(data, 0, a * b);
         set_flag(flags, C, a * b >> 15);
         set_flag(flags, Z, a * b == 0);
         break;
@@ -284,7 +279,7 @@ struct way *avr_repeat(avr_t *avr, struct region flash)
     avr->cycle += m.stretch.cycles - monitor_stretch.cycles; /* the chip's timers count by it */
     monitor_stretch = m.stretch;
     if (at->action == UNDECODED) {
-        decode(at, pair(avr->flash, avr->pc));
+        decode(at, word_at(avr->flash, avr->pc));
     }
     return unknown;
 }

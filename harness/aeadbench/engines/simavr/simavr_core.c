@@ -93,11 +93,6 @@ static void open_chip(void)
     avr->run_cycle_count = 0; /* one instruction at a time */
 }
 
-static inline uint16_t word_at(const uint8_t *bytes, uint32_t address)
-{
-    return (uint16_t)(bytes[address] | bytes[address + 1] << 8);
-}
-
 /* Flash and RAM are separate spaces here, so the monitor cannot tell a wild read by itself. */
 static void access_data(uint32_t address, bool is_write, bool by_pointer)
 {
